@@ -49,6 +49,7 @@ ui_sources += files(
   'shell/sl-window-drops.c',
   'shell/sl-window.c',
   'table/sl-cell.c',
+  'table/sl-grid-input.c',
   'table/sl-grid-layout.c',
   'table/sl-grid-row.c',
   'table/sl-grid.c',

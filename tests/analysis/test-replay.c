@@ -183,8 +183,8 @@ static void test_abandoned_stage(void) {
   g_autoptr(SlReplay) replay = replay_of(analysis);
   g_autoptr(SlChange) change = sl_change_new(analysis->run);
 
-  g_assert_true(sl_replay_is_awaited(replay, 0));
-  g_assert_false(sl_replay_is_awaited(replay, 1));
+  g_assert_true(replay->graph.nodes[0].awaited);
+  g_assert_false(replay->graph.nodes[1].awaited);
   g_assert_cmpint(sl_replay_get_wall_ms(replay, 0), ==, 30000);
   g_assert_cmpint(sl_replay_get_wall_ms(replay, 1), ==, 100);
   g_assert_false(analysis->stages[1].critical);

@@ -6,7 +6,7 @@
  *   window-driver drive LOG     loading, zooming and panning, and opening stages
  *   window-driver plan LOG      opening the log's largest plan */
 #include "ui/detail/sl-stage-summary.h"
-#include "ui/graph/sl-diagram-view.h"
+#include "ui/graph/sl-diagram-view-private.h"
 #include "ui/run/sl-detail-pane.h"
 #include "ui/shell/sl-app-settings.h"
 #include "ui/shell/sl-application.h"
@@ -259,7 +259,7 @@ static void time_graph(SlSession *session) {
   sl_session_select_query(session, query);
   wait_for_frame();
   print("graph", between(start, now()));
-  if (sl_diagram_view_get_diagram(SL_DIAGRAM_VIEW(graph))->n_steps != n_nodes)
+  if (SL_DIAGRAM_VIEW(graph)->diagram->n_steps != n_nodes)
     g_error("The plan's graph is not on show");
 
   for (guint i = 0; i < 2 * FRAMES_PER_SWEEP; i++) {

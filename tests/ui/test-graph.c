@@ -1,4 +1,4 @@
-#include "ui/graph/sl-diagram-view.h"
+#include "ui/graph/sl-diagram-view-private.h"
 #include "ui/plan/sl-operator-panel.h"
 #include "ui/plan/sl-outline.h"
 #include "ui/plan/sl-plan-view.h"
@@ -78,16 +78,16 @@ static void test_by_keyboard(SlWindow *window) {
 
   test_keys(window, "F11 g");
   g_assert_null(test_find_type(window, SL_TYPE_TIMELINE));
-  g_assert_cmpuint(sl_diagram_view_get_diagram(get_graph(window))->n_cards, ==, 3);
+  g_assert_cmpuint(get_graph(window)->diagram->n_cards, ==, 3);
   test_screenshot(window, "graph");
 
   test_keys(window, "Left");
   g_assert_cmpstr(get_operator_name(session), ==, "Exchange");
   g_assert_cmpint(get_stage_id(session), ==, 2);
-  guint n_steps = sl_diagram_view_get_diagram(get_graph(window))->n_steps;
+  guint n_steps = get_graph(window)->diagram->n_steps;
 
   test_keys(window, "space");
-  g_assert_cmpuint(sl_diagram_view_get_diagram(get_graph(window))->n_steps, ==, n_steps - 2);
+  g_assert_cmpuint(get_graph(window)->diagram->n_steps, ==, n_steps - 2);
   test_keys(window, "space Up Up");
   g_assert_true(g_str_has_prefix(get_operator_name(session), "Scan"));
   g_assert_nonnull(test_find_text(test_find_type(window, SL_TYPE_OPERATOR_PANEL), "Columns\ncid:"));
@@ -110,7 +110,7 @@ static void test_by_pointer(SlWindow *window) {
 
   test_click_text(window, "Graph");
   SlDiagramView *graph = get_graph(window);
-  const SlDiagram *diagram = sl_diagram_view_get_diagram(graph);
+  const SlDiagram *diagram = graph->diagram;
   guint orders = diagram->cards[1].last;
 
   g_assert_cmpint(diagram->steps[orders].rows, ==, 6000000);
@@ -131,7 +131,7 @@ static void test_by_pointer(SlWindow *window) {
   g_assert_true(x > 0 && x < gtk_widget_get_width(GTK_WIDGET(graph)));
   g_assert_cmpint(get_stage_id(session), ==, 3);
   test_keys(window, "0");
-  g_assert_cmpfloat(sl_diagram_view_get_zoom(graph), <=, 1);
+  g_assert_cmpfloat(graph->zoom, <=, 1);
 }
 
 static void test_large_plan(SlWindow *window) {
@@ -142,8 +142,8 @@ static void test_large_plan(SlWindow *window) {
   test_type(window, "LEVEL250;");
   test_wait_until(sl_session_get_selection(session)->node == 250 * 4);
   test_keys(window, "Escape Up");
-  g_assert_cmpuint(sl_diagram_view_get_diagram(get_graph(window))->n_steps, ==, 2001);
-  g_assert_cmpfloat(sl_diagram_view_get_zoom(get_graph(window)), ==, 1);
+  g_assert_cmpuint(get_graph(window)->diagram->n_steps, ==, 2001);
+  g_assert_cmpfloat(get_graph(window)->zoom, ==, 1);
   sl_diagram_view_locate(get_graph(window), sl_session_get_selection(session)->node, &x, &y);
   g_assert_true(y > 0 && y < gtk_widget_get_height(GTK_WIDGET(get_graph(window))));
 }
@@ -209,7 +209,7 @@ static void test_lineage(SlWindow *window) {
 
   sl_session_select_stage(session, 1);
   test_click_text(window, "Lineage");
-  const SlDiagram *diagram = sl_diagram_view_get_diagram(get_graph(window));
+  const SlDiagram *diagram = get_graph(window)->diagram;
 
   /* RDD 2 feeds two others, and is listed a second time without its parents. */
   g_assert_cmpuint(diagram->n_steps, ==, 6);

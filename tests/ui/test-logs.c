@@ -2,8 +2,8 @@
 
 #include "ui/run/sl-views.h"
 #include "ui/shell/sl-app-settings.h"
+#include "ui/table/sl-grid-private.h"
 #include "ui/table/sl-grid-row.h"
-#include "ui/table/sl-grid.h"
 
 #define START_MS 1800000000000
 
@@ -79,7 +79,13 @@ guint test_count_rows(gpointer grid) {
 }
 
 const char *test_grid_words(gpointer grid, guint position, guint column) {
-  g_autofree char *words = sl_grid_dup_words(grid, position, column);
+  const SlGridLayout *layout = &SL_GRID(grid)->layout;
+  g_auto(SlCell) cell = {0};
+
+  g_assert_true(position < layout->n_rows && column < layout->n_slots);
+  layout->describe(layout->owner, position, column, &cell);
+
+  g_autofree char *words = sl_cell_dup_words(&cell);
 
   return g_intern_string(words);
 }

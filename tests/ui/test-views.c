@@ -17,7 +17,10 @@ static SlGrid *get_grid(SlWindow *window) {
 }
 
 static const char *get_view(SlWindow *window) {
-  return sl_run_view_get_page(sl_tab_get_view(sl_window_get_tab(window)));
+  GtkWidget *view = test_find_type(window, SL_TYPE_RUN_VIEW);
+
+  return gtk_stack_get_visible_child_name(
+      GTK_STACK(gtk_widget_get_template_child(view, SL_TYPE_RUN_VIEW, "pages")));
 }
 
 /* The text in a column of the first row that starts with the name. */

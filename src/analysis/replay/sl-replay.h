@@ -42,11 +42,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SlReplay, sl_replay_free)
 /* Whether it is within 10% of the real run. If not, nothing that it predicts may be shown. */
 gboolean sl_replay_fits(const SlReplay *self);
 
-/* FALSE for a stage that was cancelled, or that adaptive execution abandoned. */
-static inline gboolean sl_replay_is_awaited(const SlReplay *self, guint stage) {
-  return self->graph.nodes[stage].awaited;
-}
-
 /* The stage's part of the time in which stages ran; see sl_wall_clock_divide(). */
 static inline gint64 sl_replay_get_wall_ms(const SlReplay *self, guint stage) {
   return self->wall_ms[stage];

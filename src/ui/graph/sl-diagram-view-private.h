@@ -30,6 +30,9 @@ struct _SlDiagramView {
   double drag_left, drag_top, pinch_zoom, pointer_x, pointer_y;
 };
 
+/* The middle of a step's line, in the widget. */
+void sl_diagram_view_locate(SlDiagramView *self, guint position, double *x, double *y);
+
 /* In sl-diagram-view-paint.c. */
 void sl_diagram_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot);
 void sl_diagram_view_drop_drawings(SlDiagramView *self);

@@ -326,10 +326,6 @@ void sl_diagram_view_set_diagram(SlDiagramView *self, SlDiagram *diagram, gboole
   move_to(self, self->left, self->top);
 }
 
-const SlDiagram *sl_diagram_view_get_diagram(SlDiagramView *self) {
-  return self->diagram;
-}
-
 void sl_diagram_view_select(SlDiagramView *self, int position) {
   g_autofree char *card =
       position == SL_NONE
@@ -344,10 +340,6 @@ void sl_diagram_view_select(SlDiagramView *self, int position) {
   gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, words,
                                  -1);
   gtk_widget_queue_draw(GTK_WIDGET(self));
-}
-
-double sl_diagram_view_get_zoom(SlDiagramView *self) {
-  return self->zoom;
 }
 
 static void size_allocate(GtkWidget *widget, int width, int height, int baseline) {

@@ -17,12 +17,6 @@ SlDiagramView *sl_diagram_view_new(const char *label, SlLabelFunc describe, gpoi
 /* Takes the diagram. With keep_place the zoom is kept, and the step that is selected next stays
  * where the selected one is. */
 void sl_diagram_view_set_diagram(SlDiagramView *self, SlDiagram *diagram, gboolean keep_place);
-const SlDiagram *sl_diagram_view_get_diagram(SlDiagramView *self);
 
 /* position may be SL_NONE. Pans to it if it is out of view. */
 void sl_diagram_view_select(SlDiagramView *self, int position);
-
-double sl_diagram_view_get_zoom(SlDiagramView *self);
-
-/* The middle of a step's line, in the widget. */
-void sl_diagram_view_locate(SlDiagramView *self, guint position, double *x, double *y);

@@ -225,10 +225,6 @@ GtkWidget *sl_run_view_get_switcher(SlRunView *self) {
   return GTK_WIDGET(self->switcher);
 }
 
-const char *sl_run_view_get_page(SlRunView *self) {
-  return sl_views[self->view].name;
-}
-
 void sl_run_view_show_page(SlRunView *self, const char *name) {
   sl_run_view_set_filled(self, FALSE);
   for (guint view = 0; view < sl_n_views; view++)

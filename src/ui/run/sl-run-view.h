@@ -17,7 +17,6 @@ GtkWidget *sl_run_view_get_switcher(SlRunView *self);
  * then turns to its next view. */
 void sl_run_view_show_page(SlRunView *self, const char *name);
 void sl_run_view_show_nth_page(SlRunView *self, guint position);
-const char *sl_run_view_get_page(SlRunView *self);
 
 /* Whether the details have the whole view to themselves. Showing a page ends that. It is also the
  * property "filled". */

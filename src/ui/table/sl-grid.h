@@ -41,8 +41,5 @@ void sl_grid_reveal(SlGrid *self, guint position);
 /* Selects and focuses a row as the arrow keys do, signal included. */
 void sl_grid_move_to(SlGrid *self, guint position);
 
-/* All that a cell says, as sl_cell_dup_words() gives it. */
-char *sl_grid_dup_words(SlGrid *self, guint position, guint column);
-
 /* The column last clicked in. */
 guint sl_grid_get_clicked_column(SlGrid *self);
