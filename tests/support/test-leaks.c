@@ -23,6 +23,7 @@ static const struct {
     {"[‹N›=‹V›, user=etl]", ";&!"},
     {"{'‹N›': b'‹V›'}", " ;&\""},
     {"connect(host='db', ‹N›=r\"‹V›\")", " ;&'"},
+    {"Client(host='db', key='‹V›')", " ;&"},
     {"Command '['load', '--‹N›', '‹V›']' returned 1", " ;&,"},
     {"load.py --‹N› ‹V› --day 3", ";&,!"},
     {"-Xmx1g -D‹N›=‹V› -Dx=1", ";&,)"},

@@ -200,6 +200,30 @@ static gboolean is_setting(const Name *name) {
          skip(start, G_CSET_A_2_Z G_CSET_DIGITS "_") >= name->name.end;
 }
 
+/* Whether SQL's word for a condition stands before it. */
+static gboolean opens_condition(const Name *name) {
+  SlStretch word = {name->before, name->before};
+
+  while (word.end > name->text && name->before - word.end < MAX_REACH &&
+         strchr(" \t\r\n(", word.end[-1]))
+    word.end--;
+  for (word.start = word.end; word.start > name->text && word.end - word.start < MAX_REACH &&
+                              sl_is_name_char(word.start[-1]);)
+    word.start--;
+  return sl_stretch_is_listed(word, " and having not on or when where ");
+}
+
+/* "key" alone also names columns, and the keys of maps and records, which errors are about. It is
+ * a secret as a program's argument, option or variable, and in a URL. */
+static gboolean is_given_as_key(const Name *name, Assignment assignment, SlStretch value) {
+  if (!sl_stretch_is_listed((SlStretch){skip(name->name.start, "-"), name->name.end}, " key ") ||
+      assignment.loose || opens_condition(name))
+    return FALSE;
+  if (is_setting(name) || assignment.surrounding == SL_SURROUNDING_QUERY)
+    return sl_secret_value_is_credential(value);
+  return *skip(name->after, " ") == '=' && value.start > assignment.value;
+}
+
 static gboolean is_secret(const Name *name, SlSecrecy secrecy, Assignment assignment,
                           SlStretch value) {
   gboolean quoted = value.start > assignment.value;
@@ -211,7 +235,8 @@ static gboolean is_secret(const Name *name, SlSecrecy secrecy, Assignment assign
     return FALSE;
   if (assignment.in_words)
     return sl_secret_value_is_credential(value);
-  if (secrecy == SL_SECRECY_CERTAIN || (secrecy == SL_SECRECY_LIKELY && is_setting(name)))
+  if (secrecy == SL_SECRECY_CERTAIN || (secrecy == SL_SECRECY_LIKELY && is_setting(name)) ||
+      is_given_as_key(name, assignment, value))
     return TRUE;
   /* A query's literal is compared with a key far more often than with a credential. */
   if (secrecy == SL_SECRECY_UNSAID || *name->after == '#' ||
