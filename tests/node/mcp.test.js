@@ -6,7 +6,7 @@ import http from 'node:http';
 import { test } from 'node:test';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { cli, fixture, scratch } from './support.js';
+import { cli, fixture, scratch, writeLog } from './support.js';
 
 const log = fixture('planted/skewed_join.zstd');
 const fixed = fixture('planted/skewed_join-fixed.zstd');
@@ -140,6 +140,22 @@ test('a run is fetched once, until the cache needs its room', async (t) => {
     }
     assert.equal(seen.downloads, downloads);
   }
+});
+
+// A sanitizer's allocator keeps what is freed.
+test('the server stays near its cache size', { skip: 'ASAN_OPTIONS' in process.env }, async (t) => {
+  const { client, call } = await connect(t, '--cache-size', '40m');
+  const residentMb = () =>
+    /RssAnon:\s*(\d+)/.exec(fs.readFileSync(`/proc/${client.transport.pid}/status`))[1] / 1024;
+  const first = writeLog('cached', { stages: 1500, tasks: 4, describe: (id) => `step ${id}` });
+
+  await call('summarize_run', { log: first });
+  const before = residentMb();
+  for (let copy = 0; copy < 30; copy++) {
+    fs.linkSync(first, `${first}-${copy}`);
+    await call('summarize_run', { log: `${first}-${copy}` });
+  }
+  assert.ok(residentMb() < before + 50, `from ${before} to ${residentMb()} MB`);
 });
 
 test('a list is fetched once for all its pages', async (t) => {

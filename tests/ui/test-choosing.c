@@ -31,7 +31,12 @@ static void choose_path(SlWindow *window, const char *path) {
     g_assert_true(gtk_file_chooser_set_file(chooser, file, NULL));
   }
   test_wait_until(has_chosen(chooser, file));
+  gboolean replaces = gtk_file_chooser_get_action(chooser) == GTK_FILE_CHOOSER_ACTION_SAVE &&
+                      g_file_query_exists(file, NULL);
+
   gtk_dialog_response(GTK_DIALOG(dialog), GTK_RESPONSE_ACCEPT);
+  if (replaces)
+    test_click_text(test_wait_for_dialog(GTK_TYPE_MESSAGE_DIALOG), "Replace");
   test_wait_until(!gtk_widget_get_mapped(GTK_WIDGET(dialog)));
   test_focus_window(GTK_WINDOW(window));
 }
@@ -70,6 +75,24 @@ static void test_export(SlWindow *window) {
   g_assert_true(g_str_has_prefix(report, "# "));
   g_assert_nonnull(strstr(report, "Skewed join"));
   g_assert_null(strstr(report, "customers"));
+}
+
+/* GTK's chooser asks before it replaces a file, and a user in a hurry agrees. */
+static void test_export_spares_the_open_log(SlWindow *window) {
+  GBytes *log = test_fixture_bytes(TEST_SKEWED);
+  const char *path = test_file("run.zstd", log);
+
+  test_window_open(window, path);
+  test_keys(window, "ctrl+e");
+  test_click_text(test_wait_for_dialog(SL_TYPE_EXPORT_DIALOG), "Export…");
+  choose_path(window, path);
+  test_wait_until(test_find_text(window, "The report was"));
+
+  g_autoptr(GFile) file = g_file_new_for_path(path);
+  g_autoptr(GBytes) after = g_file_load_bytes(file, NULL, NULL, NULL);
+
+  g_assert_true(g_bytes_equal(after, log));
+  g_assert_nonnull(test_find_text(window, "The report was not exported"));
 }
 
 /* From another page, which the timeline then replaces. */
@@ -127,6 +150,7 @@ int main(int argc, char **argv) {
   test_driver_init(&argc, &argv);
   test_add_window_test("/choosing/open-and-recent", test_chooser_and_recent);
   test_add_window_test("/choosing/export", test_export);
+  test_add_window_test("/choosing/export-spares-the-open-log", test_export_spares_the_open_log);
   test_add_window_test("/choosing/save-image", test_save_image);
   test_add_window_test("/choosing/compare", test_compare);
   test_add_window_test("/choosing/save-graph", test_save_graph);

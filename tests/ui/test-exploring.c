@@ -304,10 +304,14 @@ static void test_preferences(SlWindow *window) {
   g_autoptr(SlThresholds) saved = sl_thresholds_load(path, NULL);
 
   g_assert_cmpfloat(sl_thresholds_get(saved, threshold->key), ==, half);
+  test_append(path, test_text("[skew]\nraito=3\n"));
   test_click_text(dialog, "Reset All");
   test_wait_until(sl_thresholds_get(sl_session_get_analysis(session)->thresholds, threshold->key) ==
                   threshold->default_value);
   gtk_window_close(dialog);
+  g_autoptr(SlThresholds) after_reset = sl_thresholds_load(path, NULL);
+
+  g_assert_nonnull(after_reset);
   g_assert_cmpint(g_remove(path), ==, 0);
 }
 
