@@ -35,12 +35,13 @@ VECTORS = "spark.sql.parquet.enableVectorizedReader"
 
 # To set one of these changes nothing, so configurations that differ only so share their runs.
 SPARK_DEFAULTS = {ADAPTIVE: "true", BROADCAST: "10m", SPLIT: "128m", MEMORY: "1g", CODEGEN: "true",
-                  VECTORS: "true"}
+                  VECTORS: "true", PARTITIONS: "200"}
 
 # Settings as jobs inherit them: from a larger cluster, an older Spark, or a bug worked around.
 INHERITED: dict[str, Settings] = {
     "defaults": {},
     "large-cluster": {ADAPTIVE: "false", PARTITIONS: "1000"},
+    "many-partitions": {PARTITIONS: "2000"},
     "spark-2": {ADAPTIVE: "false"},
     "no-broadcasts": {BROADCAST: "-1"},
     "no-codegen": {CODEGEN: "false", VECTORS: "false"},
@@ -55,13 +56,15 @@ OPEN = [
     "customers/defaults", "baskets/one-partition", "returns/defaults", "customers/large-cluster",
     "python/defaults", "ranking/small-heap", "returns/set-in-program", "arithmetic/tiny-splits",
     "dimensions/defaults", "customers/no-broadcasts", "reports/spark-2", "ranking/defaults",
-    "python/large-cluster", "baskets/no-codegen",
+    "python/large-cluster", "baskets/no-codegen", "baskets/large-cluster", "returns/small-heap",
+    "reports/no-broadcasts",
 ]
 # The recommender is not to be tuned on these. One that it is mended against becomes open.
 HELD_OUT = [
-    "ranking/one-partition", "dimensions/tiny-splits", "reports/no-broadcasts", "baskets/defaults",
-    "dimensions/no-codegen", "returns/small-heap", "arithmetic/defaults", "reports/no-codegen",
-    "ranking/tiny-splits", "baskets/large-cluster", "customers/no-codegen",
+    "ranking/one-partition", "dimensions/tiny-splits", "baskets/defaults", "dimensions/no-codegen",
+    "arithmetic/defaults", "reports/no-codegen", "ranking/tiny-splits", "customers/no-codegen",
+    "cohorts/large-cluster", "cohorts/no-broadcasts", "cohorts/small-heap",
+    "rollups/many-partitions", "rollups/no-codegen", "rollups/one-partition",
 ]
 APPLICATIONS = OPEN + HELD_OUT
 

@@ -60,6 +60,22 @@ QUERIES = {
         """select store, percentile_approx(amount, 0.9) from sales where quantity <= 2
            group by 1""",
     ],
+    "cohorts": [
+        """with firsts as (select customer, min(day) first from sales
+                           where channel = 0 and customer > 0 group by 1)
+           select int(first / 30) cohort, year, month, sum(amount), count(*) from sales
+           join firsts using (customer) join days using (day) where quantity >= 7
+           group by 1, 2, 3""",
+        """select region, count(*) from (select distinct customer, store from sales
+           where quantity = 9) join stores using (store) group by 1""",
+    ],
+    "rollups": [
+        """select category, brand, month, sum(amount), count(*) from sales join items using (item)
+           join days using (day) where channel < 2 group by rollup (category, brand, month)""",
+        """select item, day, total, total - lag(total) over (partition by item order by day) change
+           from (select item, day, sum(amount) total from sales where channel = 3
+                 group by 1, 2)""",
+    ],
 }
 
 

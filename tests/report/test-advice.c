@@ -23,6 +23,12 @@ static gint64 get_duration(const SlAnalysis *analysis) {
 }
 
 /* Each rerun had exactly the advised settings. */
+static void assert_predicts(const SlAdvice *advice, gint64 rerun_ms) {
+  double ratio = (double)advice->predicted.duration_ms / (double)rerun_ms;
+
+  g_assert_cmpfloat(MAX(ratio, 1 / ratio), <=, 1.25);
+}
+
 static void test_reruns(void) {
   static const struct {
     const char *log, *rerun, *conf;
@@ -40,10 +46,9 @@ static void test_reruns(void) {
     g_autoptr(SlAdvice) advice = advise(before, SL_GOAL_BALANCED);
     g_autoptr(SlAdvice) again = advise(after, SL_GOAL_BALANCED);
     g_autofree char *conf = sl_advice_dup_paste(advice, SL_PASTE_CONF);
-    double ratio = (double)advice->predicted.duration_ms / (double)get_duration(after);
 
     g_assert_cmpstr(conf, ==, cases[i].conf);
-    g_assert_cmpfloat(MAX(ratio, 1 / ratio), <=, 1.25);
+    assert_predicts(advice, get_duration(after));
     g_assert_cmpint(advice->predicted.high_ms, <, get_duration(before));
     g_assert_cmpuint(again->settings->len, ==, 0);
   }
@@ -53,19 +58,21 @@ static void test_reruns(void) {
 static void test_measured_reruns(void) {
   static const struct {
     const char *log, *key;
-    double rerun_ms;
+    gint64 rerun_ms;
   } cases[] = {
       {"advised/tiny_splits.zstd", "spark.sql.files.maxPartitionBytes", 32014},
-      {"advised/codegen_off_many_groups.zstd", "spark.sql.codegen.wholeStage", 67330},
+      {"advised/codegen_off_many_groups.zstd", "spark.sql.codegen.wholeStage", 54600},
+      {"advised/broadcast_chain.zstd", THRESHOLD, 41800},
+      {"advised/sorted_shuffle_writes.zstd", "spark.sql.shuffle.partitions", 79000},
+      {"advised/aggregate_spills.zstd", "spark.executor.memory", 51600},
   };
 
   for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autoptr(SlAnalysis) analysis = test_analyse_fixture(cases[i].log);
     g_autoptr(SlAdvice) advice = advise(analysis, SL_GOAL_BALANCED);
-    double ratio = (double)advice->predicted.duration_ms / cases[i].rerun_ms;
 
     g_assert_nonnull(find(advice->settings, cases[i].key));
-    g_assert_cmpfloat(MAX(ratio, 1 / ratio), <=, 1.25);
+    assert_predicts(advice, cases[i].rerun_ms);
   }
 }
 

@@ -67,6 +67,25 @@ static SlAdvisedChange *add_change(GArray *changes, const SlAnalysis *analysis, 
   return &g_array_index(changes, SlAdvisedChange, changes->len - 1);
 }
 
+/* NULL unless it is the option that spares a stage its sort. */
+static char *describe_writers(const SlForecast *forecast, const SlConfiguration *with,
+                              const SlConfiguration *without, const gint64 *counts) {
+  const SlRun *run = forecast->analysis->run;
+  g_autoptr(SlChange) unused = sl_change_new(run);
+  const SlStage *stage = sl_task_counts_edit_writers(forecast->counts, unused, with, counts);
+
+  if (!stage || sl_task_counts_edit_writers(forecast->counts, unused, without, counts))
+    return NULL;
+
+  SlSettings settings = sl_settings_of_stage(run, stage);
+  g_autofree char *name = sl_stage_dup_id_and_label(run, stage);
+
+  return g_strdup_printf(
+      _("With more than %s partitions, stage %s sorts its %s rows to write its shuffle."),
+      sl_settings_get(&settings, SL_KEY_BYPASS_THRESHOLD), name,
+      sl_format_rounded(sl_stage_sum(stage, SL_TASK_SHUFFLE_WRITE_RECORDS)).text);
+}
+
 /* Tells of the stage with the most task time among those whose count the option changes. */
 static char *describe_counts(const SlForecast *forecast, const SlConfiguration *with,
                              const SlConfiguration *without) {
@@ -74,8 +93,11 @@ static char *describe_counts(const SlForecast *forecast, const SlConfiguration *
   double scale = sl_forecast_get_scale(forecast, with);
   g_autofree gint64 *after = sl_task_counts_predict(forecast->counts, with, scale);
   g_autofree gint64 *before = sl_task_counts_predict(forecast->counts, without, scale);
+  char *of_writers = describe_writers(forecast, with, without, after);
   const SlStage *most = NULL;
 
+  if (of_writers)
+    return of_writers;
   for (guint i = 0; i < run->n_stages; i++)
     if (after[i] != before[i] && (!most || sl_stage_sum(run->stages[i], SL_TASK_DURATION_MS) >
                                                sl_stage_sum(most, SL_TASK_DURATION_MS)))
@@ -126,6 +148,8 @@ static char *describe_option(const SlOptionSearch *search, guint choice, const c
   case SL_OPTION_SHAPE:
     return g_strdup(_("Tasks lack memory and the container cannot grow, so half as many share "
                       "each. The cluster needs twice the memory for that."));
+  case SL_OPTION_DEFAULT_HEAP:
+    return g_strdup(_("Tasks spill, and the heap is smaller than Spark’s default."));
   case SL_OPTION_DYNAMIC:
     return g_strdup(_("Executors would be given back during the run’s long pauses."));
   default:

@@ -10,6 +10,7 @@
 #define SL_KEY_ADVISORY_BYTES "spark.sql.adaptive.advisoryPartitionSizeInBytes"
 #define SL_KEY_PARTITIONS "spark.sql.shuffle.partitions"
 #define SL_KEY_SPLIT_BYTES "spark.sql.files.maxPartitionBytes"
+#define SL_KEY_BYPASS_THRESHOLD "spark.shuffle.sort.bypassMergeThreshold"
 #define SL_KEY_DYNAMIC "spark.dynamicAllocation.enabled"
 #define SL_KEY_MOST_EXECUTORS "spark.dynamicAllocation.maxExecutors"
 
@@ -22,6 +23,7 @@ typedef enum {
   SL_OPTION_TASK_COUNTS,
   SL_OPTION_SIZE,
   SL_OPTION_SHAPE, /* the same cores in smaller executors, so that each task has more memory */
+  SL_OPTION_DEFAULT_HEAP,
   SL_OPTION_DYNAMIC,
   SL_OPTION_LESS_MEMORY,
 } SlOptionKind;

@@ -77,28 +77,38 @@ static gboolean sets_only_counts(const SlFinding *finding) {
 }
 
 /* A finding replays only the stages that showed its cause, as it would like them to be. What a
- * count does to those and to all others is for the task counts to say. */
-static void add_finding(const SlForecast *self, const SlFinding *finding,
-                        const SlConfiguration *configuration, const gint64 *counts, SlChange *own,
-                        GPtrArray *changes) {
-  const SlChange *change = sl_analysis_get_change(self->analysis, finding->rank);
-  gboolean lacks_memory = finding->type == SL_FINDING_SPILL || finding->type == SL_FINDING_GC;
-  gboolean reshaped = lacks_memory && finding->settings.n == 0 &&
-                      sl_configuration_find_kind(configuration, SL_OPTION_SHAPE);
+ * count does to those and to all others is for the task counts to say, and so is what spills. */
+static gboolean brings_its_saving(const SlFinding *finding, const SlConfiguration *configuration) {
+  if (finding->type == SL_FINDING_GC && finding->settings.n == 0)
+    return sl_configuration_find_kind(configuration, SL_OPTION_SHAPE) != NULL;
+  return finding->type != SL_FINDING_SPILL && finding->by_settings &&
+         sl_finding_is_answered(finding, configuration) &&
+         (!sets_only_counts(finding) || finding->type == SL_FINDING_SKEW);
+}
 
-  if (!reshaped && !(finding->by_settings && sl_finding_is_answered(finding, configuration)))
-    return;
-  if (!sets_only_counts(finding) || finding->type == SL_FINDING_SKEW) {
-    if (!g_ptr_array_find(changes, change, NULL))
-      g_ptr_array_add(changes, (gpointer)change);
-    return;
-  }
-  for (guint i = 0; lacks_memory && i < finding->n_stages; i++) {
-    guint stage = finding->stages[i];
+/* A task's execution memory under the configuration, over what it had. */
+static double get_memory_growth(const SlForecast *self, const SlConfiguration *configuration) {
+  const SlCluster *cluster = &self->analysis->facts->cluster;
+  double heap =
+      sl_configuration_get_amount(configuration, cluster->heap_key, (double)cluster->heap);
+  double managed_growth = MAX(heap - SL_RESERVED_HEAP_BYTES, 1) /
+                          MAX((double)cluster->heap - SL_RESERVED_HEAP_BYTES, 1);
 
-    if (counts[stage] > self->analysis->run->stages[stage]->n_declared_tasks)
-      sl_change_cut_stage(own, stage, sl_change_get_stage_saving(change, stage));
-  }
+  return (cluster->off_heap > 0 ? 1 : managed_growth) *
+         (sl_configuration_find_kind(configuration, SL_OPTION_SHAPE) ? 2 : 1);
+}
+
+/* The task time that a stage loses as it starts to spill; negative if it stops. */
+static double time_spill(const SlFacts *facts, const SlStage *stage, gint64 n_tasks,
+                         double memory_growth) {
+  const SlSpill *spill = &facts->stages[stage->index].spill;
+  double tasks_filled = spill->need_bytes / (double)sl_facts_get_task_memory(facts, stage);
+  double fill = tasks_filled / MAX((double)stage->n_declared_tasks, 1);
+  double fill_then = tasks_filled / MAX((double)n_tasks, 1) / memory_growth;
+
+  if (sl_stage_sum(stage, SL_TASK_DISK_SPILL_BYTES) > 0)
+    return spill->usual && fill_then < MIN(fill, 1) ? -spill->cost_ms : 0;
+  return fill_then > MAX(SL_TASK_MEMORY_FILL, fill / SL_TASK_MEMORY_FILL) ? spill->cost_ms : 0;
 }
 
 /* Executors go once a pause outlasts the idle timeout, and the next stage waits for new ones. */
@@ -129,13 +139,27 @@ SlPrediction sl_forecast_predict(const SlForecast *self, const SlConfiguration *
   const gint64 *logged = sl_task_counts_get_logged(self->counts);
   g_autoptr(SlChange) own = sl_change_new(run);
   g_autoptr(GPtrArray) changes = g_ptr_array_new();
+  double memory_growth = get_memory_growth(self, configuration);
   SlPrediction prediction = self->today;
 
-  for (guint i = 0; i < run->n_stages; i++)
+  for (guint i = 0; i < run->n_stages; i++) {
+    double spill_ms = analysis->facts->stages[i].spill.need_bytes > 0
+                          ? time_spill(analysis->facts, run->stages[i], counts[i], memory_growth)
+                          : 0;
+
     if (counts[i] != logged[i])
-      sl_task_counts_edit(self->counts, own, run->stages[i], counts[i], scale);
-  for (guint i = 0; i < analysis->n_findings; i++)
-    add_finding(self, &analysis->findings[i], configuration, counts, own, changes);
+      sl_task_counts_edit(self->counts, own, run->stages[i], counts[i], scale, spill_ms);
+    else if (spill_ms != 0)
+      sl_change_cut_stage(own, i, (gint64)-spill_ms);
+  }
+  sl_task_counts_edit_writers(self->counts, own, configuration, counts);
+  for (guint i = 0; i < analysis->n_findings; i++) {
+    const SlChange *change = sl_analysis_get_change(analysis, analysis->findings[i].rank);
+
+    if (brings_its_saving(&analysis->findings[i], configuration) &&
+        !g_ptr_array_find(changes, change, NULL))
+      g_ptr_array_add(changes, (gpointer)change);
+  }
   if (!sl_change_is_empty(own))
     g_ptr_array_add(changes, own);
   if (changes->len > 0 || scale != 1) {
@@ -149,28 +173,20 @@ SlPrediction sl_forecast_predict(const SlForecast *self, const SlConfiguration *
   return prediction;
 }
 
-static double get_task_memory(const SlForecast *self, const SlConfiguration *configuration) {
-  const SlCluster *cluster = &self->analysis->facts->cluster;
-  double heap =
-      sl_configuration_get_amount(configuration, cluster->heap_key, (double)cluster->heap);
-  double growth = cluster->off_heap > 0 ? 1 : heap / (double)cluster->heap;
-
-  return (double)cluster->execution * growth / (double)cluster->cores;
-}
-
 static char *find_harm_to_stage(const SlForecast *self, const SlStage *stage, gint64 n_tasks,
-                                double task_memory) {
+                                double memory_growth) {
+  const SlFacts *facts = self->analysis->facts;
   gint64 n_now = stage->n_declared_tasks;
   gint64 read = sl_stage_sum(stage, SL_TASK_SHUFFLE_READ_BYTES) / n_tasks;
   gint64 shuffled = MAX(read, sl_stage_sum(stage, SL_TASK_SHUFFLE_WRITE_BYTES) / n_tasks);
   gint64 written = sl_stage_sum(stage, SL_TASK_OUTPUT_BYTES);
 
-  if (n_tasks < n_now && (sl_task_counts_spills(self->counts, stage) || stage->totals.n_failed > 0))
+  if (n_tasks < n_now && (facts->stages[stage->index].spill.usual || stage->totals.n_failed > 0))
     return g_strdup_printf(_("Stage %d would get larger tasks, and they already spill or fail."),
                            (int)stage->id);
-  if (n_tasks < n_now &&
-      (read > 2 * (gint64)SL_HEALTHY_PARTITION_BYTES ||
-       (double)shuffled * MEMORY_PER_SHUFFLED_BYTE > task_memory * (double)stage->task_cpus))
+  if (n_tasks < n_now && (read > 2 * (gint64)SL_HEALTHY_PARTITION_BYTES ||
+                          (double)shuffled * MEMORY_PER_SHUFFLED_BYTE >
+                              memory_growth * (double)sl_facts_get_task_memory(facts, stage)))
     return g_strdup_printf(_("Each task of stage %d would shuffle %s, too much for its memory."),
                            (int)stage->id, sl_format_bytes(shuffled).text);
   if (n_tasks > 4 * n_now && written > 0 && written / n_tasks < SMALL_FILE_BYTES)
@@ -270,13 +286,13 @@ static char *find_harm_to_cluster(const SlForecast *self, const SlConfiguration 
 char *sl_forecast_find_harm(const SlForecast *self, const SlConfiguration *configuration) {
   const SlRun *run = self->analysis->run;
   double scale = sl_forecast_get_scale(self, configuration);
-  double task_memory = get_task_memory(self, configuration);
+  double memory_growth = get_memory_growth(self, configuration);
   g_autofree gint64 *counts = sl_task_counts_predict(self->counts, configuration, scale);
   const gint64 *logged = sl_task_counts_get_logged(self->counts);
   char *harm = find_harm_to_cluster(self, configuration, scale);
 
   for (guint i = 0; i < run->n_stages && !harm; i++)
     if (counts[i] != logged[i])
-      harm = find_harm_to_stage(self, run->stages[i], counts[i], task_memory);
+      harm = find_harm_to_stage(self, run->stages[i], counts[i], memory_growth);
   return harm ? harm : find_harm_to_joins(self, configuration);
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/advice/sl-forecast.h"
 #include "analysis/facts/sl-costs.h"
+#include "analysis/plan/sl-measure.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -11,6 +12,8 @@
 
 /* Fewer shuffle partitions would gain little more, and leave the data no room to grow. */
 #define LEAST_PARTITIONS 4
+
+#define DEFAULT_HEAP_BYTES (1 << 30)
 
 /* Tasks that keep their recorded times are no guide to a cluster much larger than the run's. */
 static const double LARGER[] = {1.5, 2, 3, 4};
@@ -144,20 +147,23 @@ static void add_sizes(GPtrArray *choices, const SlRun *run, const char *key,
   add_choice(choices, options);
 }
 
-/* Whole waves, and never fewer partitions than slots. The count that leaves the data most room to
- * grow comes first. */
+/* Whole waves, or the most that a shuffle writes unsorted, and never fewer partitions than slots.
+ * The count that leaves the data most room to grow comes first. */
 static void add_partitions(GPtrArray *choices, const SlRun *run, gint64 largest, gint64 slots) {
   SlSettings settings = sl_settings_find_deciding(run, SL_KEY_INITIAL_PARTITIONS);
   gboolean initial = sl_settings_is_set(&settings, SL_KEY_INITIAL_PARTITIONS) &&
                      sl_settings_get_boolean(&settings, SL_KEY_ADAPTIVE);
   gint64 n_waves = largest / SL_HEALTHY_PARTITION_BYTES / slots + 1;
+  gint64 least = n_waves * slots;
+  gint64 unsorted = sl_clamp_figure(sl_settings_get_number(&settings, SL_KEY_BYPASS_THRESHOLD));
+  const gint64 counts[] = {MAX(unsorted, 4 * least), 4 * least, 2 * least, least};
   GPtrArray *options = new_options();
 
-  for (gint64 factor = 4; factor >= 1; factor /= 2) {
+  for (guint i = counts[0] == counts[1]; i < G_N_ELEMENTS(counts); i++) {
     SlOption *option = sl_option_new(SL_OPTION_TASK_COUNTS);
 
     offer_count(option, run, initial ? SL_KEY_INITIAL_PARTITIONS : SL_KEY_PARTITIONS,
-                CLAMP(factor * n_waves * slots, LEAST_PARTITIONS, G_MAXINT32));
+                CLAMP(counts[i], LEAST_PARTITIONS, G_MAXINT32));
     add_option(options, option);
   }
   add_choice(choices, options);
@@ -277,6 +283,17 @@ static void add_shape(GPtrArray *choices, const SlAnalysis *latest) {
   add_lone_choice(choices, option);
 }
 
+/* The log does not say how much memory the machines have to spare, so it goes no higher. */
+static void add_default_heap(GPtrArray *choices, const SlFacts *facts) {
+  if (facts->cluster.heap >= DEFAULT_HEAP_BYTES)
+    return;
+
+  SlOption *option = sl_option_new(SL_OPTION_DEFAULT_HEAP);
+
+  offer(option, facts->run, facts->cluster.heap_key, "1g");
+  add_lone_choice(choices, option);
+}
+
 /* An executor that holds a cache, or shuffle files that no service serves, is never given back. */
 static void add_dynamic_allocation(GPtrArray *choices, const SlFacts *facts, double scale) {
   SlSettings settings = sl_settings_of_run(facts->run);
@@ -300,6 +317,7 @@ static void add_dynamic_allocation(GPtrArray *choices, const SlFacts *facts, dou
 void sl_options_add_executors(GPtrArray *choices, const SlAnalysis *latest, SlGoal goal,
                               double scale) {
   add_shape(choices, latest);
+  add_default_heap(choices, latest->facts);
   if (goal == SL_GOAL_COST)
     add_dynamic_allocation(choices, latest->facts, scale);
 }

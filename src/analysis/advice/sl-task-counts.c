@@ -2,6 +2,7 @@
 
 #include "analysis/facts/sl-costs.h"
 #include "analysis/findings/sl-remedies.h"
+#include "analysis/plan/sl-shuffle.h"
 #include "base/sl-pool.h"
 
 #include <math.h>
@@ -15,8 +16,10 @@
 /* The replay deals out a stage's work evenly, which files and hashed keys never quite do. */
 #define UNEVENNESS 1.05
 
-/* A task that read this many times the mean holds a hot key, which no count divides. */
-#define HOT_RATIO 2
+/* Up to the bypass threshold a task writes a file for each partition. Above it, the task sorts its
+ * rows by partition instead. */
+#define BYPASS_FILE_MS 0.05
+#define SORTED_ROW_MS 130e-6
 
 typedef enum {
   ADAPTIVE,
@@ -29,6 +32,7 @@ typedef enum {
   SPLIT_BYTES,
   OPEN_BYTES,
   PARALLELISM,
+  BYPASS_THRESHOLD,
   N_RULES,
 } Rule;
 
@@ -43,6 +47,7 @@ static const char *const KEYS[N_RULES] = {
     SL_KEY_SPLIT_BYTES,
     "spark.sql.files.openCostInBytes",
     "spark.default.parallelism",
+    SL_KEY_BYPASS_THRESHOLD,
 };
 
 /* Each is negative where it has no value. */
@@ -54,8 +59,9 @@ typedef struct {
 typedef struct {
   gboolean follows; /* the settings or the cores decide its count */
   SlSplitOrigin origin;
-  gboolean fills_cache, splits, spills;
-  Rules rules; /* as it ran */
+  gboolean fills_cache, splits;
+  gboolean writes_by_rules; /* they decide the partitions of the shuffle that it writes */
+  Rules rules;              /* as it ran */
   double cores, shuffled_bytes;
   double n_by_rules;     /* what its own rules give */
   const SlDataUse *read; /* of a file scan */
@@ -163,20 +169,17 @@ static void find_reads(SlTaskCounts *self) {
   }
 }
 
-/* A hot key's task is as large under any count, so its spill says nothing of the others. */
-static gboolean has_usual_task_that_spills(const SlStage *stage) {
-  if (sl_stage_sum(stage, SL_TASK_DISK_SPILL_BYTES) == 0)
+static gboolean writes_by_rules(const SlFacts *facts, const SlStage *stage, const Rules *rules) {
+  int last = facts->operators.stages[stage->index].first;
+
+  if (last == SL_NONE || facts->platform.engine != SL_ENGINE_SPARK ||
+      facts->operators.queries[stage->query].kinds[last] != SL_OPERATOR_SHUFFLE)
     return FALSE;
 
-  double hot_rows =
-      HOT_RATIO * (double)sl_stage_sum(stage, SL_TASK_SHUFFLE_READ_RECORDS) / stage->tasks.n;
-  g_autofree gint64 *spilled = sl_tasks_dup(&stage->tasks, SL_TASK_DISK_SPILL_BYTES);
-  g_autofree gint64 *rows = sl_tasks_dup(&stage->tasks, SL_TASK_SHUFFLE_READ_RECORDS);
+  SlShuffle shuffle = sl_shuffle_read(&facts->run->queries[stage->query]->final_plan->nodes[last]);
 
-  for (guint row = 0; row < stage->tasks.n; row++)
-    if (spilled[row] > 0 && (double)rows[row] <= hot_rows)
-      return TRUE;
-  return FALSE;
+  return !shuffle.fixed && shuffle.partitioning != SL_PARTITIONING_SINGLE &&
+         shuffle.n_partitions == (gint64)count_partitions(rules);
 }
 
 static void read_stage(guint i, gpointer data) {
@@ -194,12 +197,12 @@ static void read_stage(guint i, gpointer data) {
   for (Rule rule = 0; rule < N_RULES; rule++)
     own->rules.of[rule] =
         sl_setting_read_amount(KEYS[rule], sl_settings_get(&settings, KEYS[rule]));
+  own->writes_by_rules = writes_by_rules(facts, stage, &own->rules);
   own->origin = known->origin;
   own->cores = (double)sl_steps_get_at(facts->allocated, stage->first_launch_ms);
   own->follows = follows_rules(own, stage);
   if (!own->follows)
     return;
-  own->spills = has_usual_task_that_spills(stage);
   own->fills_cache = known->cache != NULL;
   own->splits = own->read && sl_facts_get_source(facts, stage)->splitting < SL_SPLITS_NOT;
   own->shuffled_bytes = (double)sl_stage_sum(stage, SL_TASK_SHUFFLE_READ_BYTES);
@@ -224,10 +227,6 @@ void sl_task_counts_free(SlTaskCounts *self) {
 
 const gint64 *sl_task_counts_get_logged(const SlTaskCounts *self) {
   return self->logged;
-}
-
-gboolean sl_task_counts_spills(const SlTaskCounts *self, const SlStage *stage) {
-  return self->stages[stage->index].spills;
 }
 
 /* The rules know only mean sizes, so the logged count is moved by as much as theirs moves. */
@@ -256,16 +255,33 @@ static gint64 count_tasks(const SlTaskCounts *self, guint i, const Rules *rules,
   return MAX(reachable, self->logged[i]);
 }
 
+/* FALSE if the configuration leaves every rule alone. */
+static gboolean read_advised(Rules *advised, const SlConfiguration *configuration) {
+  gboolean any = FALSE;
+
+  for (Rule rule = 0; rule < N_RULES; rule++) {
+    advised->of[rule] = sl_configuration_get_amount(configuration, KEYS[rule], -1);
+    any |= advised->of[rule] >= 0;
+  }
+  return any;
+}
+
+static Rules overlay(Rules rules, const Rules *advised) {
+  for (Rule rule = 0; rule < N_RULES; rule++)
+    if (advised->of[rule] >= 0)
+      rules.of[rule] = advised->of[rule];
+  return rules;
+}
+
 static void predict_stage(guint i, gpointer data) {
   const Prediction *prediction = data;
   const Stage *own = &prediction->counts->stages[i];
-  Rules rules = own->rules;
 
   if (!own->follows)
     return;
-  for (Rule rule = 0; rule < N_RULES; rule++)
-    if (prediction->advised.of[rule] >= 0)
-      rules.of[rule] = prediction->advised.of[rule];
+
+  Rules rules = overlay(own->rules, &prediction->advised);
+
   prediction->predicted[i] = count_tasks(prediction->counts, i, &rules, prediction->scale);
 }
 
@@ -274,31 +290,21 @@ gint64 *sl_task_counts_predict(const SlTaskCounts *self, const SlConfiguration *
   guint n = self->analysis->run->n_stages;
   Prediction prediction = {self, .scale = scale,
                            .predicted = g_memdup2(self->logged, n * sizeof(gint64))};
-  gboolean changed = scale != 1;
 
-  for (Rule rule = 0; rule < N_RULES; rule++) {
-    prediction.advised.of[rule] = sl_configuration_get_amount(configuration, KEYS[rule], -1);
-    changed |= prediction.advised.of[rule] >= 0;
-  }
-  if (changed)
+  if (read_advised(&prediction.advised, configuration) || scale != 1)
     sl_pool_for_batched(n, predict_stage, &prediction);
   return prediction.predicted;
 }
 
-static gboolean has_hot_key(const SlStage *stage) {
-  return (double)stage->totals.max[SL_TASK_SHUFFLE_READ_RECORDS] * stage->tasks.n >
-         HOT_RATIO * (double)sl_stage_sum(stage, SL_TASK_SHUFFLE_READ_RECORDS);
-}
-
 void sl_task_counts_edit(const SlTaskCounts *self, SlChange *change, const SlStage *stage,
-                         gint64 n_tasks, double scale) {
+                         gint64 n_tasks, double scale, double spill_ms) {
   const SlFacts *facts = self->analysis->facts;
   double n = (double)n_tasks, n_now = MAX((double)stage->n_declared_tasks, 1);
   double cores = MAX(self->stages[stage->index].cores, 1);
   double total_ms = MAX((double)sl_stage_sum(stage, SL_TASK_DURATION_MS), 1);
   double warm_ms = (double)facts->stages[stage->index].warm_up_ms;
   /* The first task on each slot warms up, however many follow it. */
-  double added_ms = MAX(MIN(n, cores * scale) - MIN(n_now, cores), 0) * warm_ms;
+  double added_ms = MAX(MIN(n, cores * scale) - MIN(n_now, cores), 0) * warm_ms + spill_ms;
 
   if (n > n_now)
     added_ms += (n - n_now) * (facts->task_overhead_ms + SET_UP_MS);
@@ -307,10 +313,11 @@ void sl_task_counts_edit(const SlTaskCounts *self, SlChange *change, const SlSta
                 (1 - n / n_now);
 
   double longest_ms = (double)self->analysis->stages[stage->index].max_task_ms - warm_ms;
-  double share = 1 + added_ms / total_ms;
+  double share = MAX(1 + added_ms / total_ms, 0);
 
   /* The hot task then still ends the stage, so the tasks keep their shape. */
-  if (has_hot_key(stage) && longest_ms > share * total_ms / MIN(n, cores * scale)) {
+  if (sl_stage_task_is_hot(stage, stage->totals.max[SL_TASK_SHUFFLE_READ_RECORDS]) &&
+      longest_ms > share * total_ms / MIN(n, cores * scale)) {
     g_autofree gint64 *durations_ms = sl_tasks_dup(&stage->tasks, SL_TASK_DURATION_MS);
 
     for (guint row = 0; row < stage->tasks.n; row++)
@@ -320,4 +327,46 @@ void sl_task_counts_edit(const SlTaskCounts *self, SlChange *change, const SlSta
   }
   sl_change_scale_stage(change, stage->index, n > 1 ? share * UNEVENNESS : share);
   sl_change_repartition(change, stage->index, n_tasks);
+}
+
+static gboolean bypasses_sort(const Rules *rules) {
+  return count_partitions(rules) <= rules->of[BYPASS_THRESHOLD];
+}
+
+/* The log has no timer for the sort, so it is held to a third of the stage. */
+static double time_writing(const SlStage *stage, const Rules *rules, gint64 n_tasks) {
+  double n_rows = (double)sl_stage_sum(stage, SL_TASK_SHUFFLE_WRITE_RECORDS);
+
+  return bypasses_sort(rules)
+             ? BYPASS_FILE_MS * count_partitions(rules) * (double)n_tasks
+             : MIN(SORTED_ROW_MS * n_rows, (double)sl_stage_sum(stage, SL_TASK_RUN_MS) / 3);
+}
+
+const SlStage *sl_task_counts_edit_writers(const SlTaskCounts *self, SlChange *change,
+                                           const SlConfiguration *configuration,
+                                           const gint64 *counts) {
+  const SlRun *run = self->analysis->run;
+  const SlStage *most = NULL;
+  double most_ms = 0;
+  Rules advised;
+
+  if (!read_advised(&advised, configuration))
+    return NULL;
+  for (guint i = 0; i < run->n_stages; i++) {
+    const Stage *own = &self->stages[i];
+    Rules rules = overlay(own->rules, &advised);
+
+    if (!own->writes_by_rules || bypasses_sort(&rules) == bypasses_sort(&own->rules))
+      continue;
+
+    double saved_ms = time_writing(run->stages[i], &own->rules, self->logged[i]) -
+                      time_writing(run->stages[i], &rules, counts[i]);
+
+    sl_change_cut_stage(change, i, llround(saved_ms));
+    if (saved_ms > most_ms) {
+      most = run->stages[i];
+      most_ms = saved_ms;
+    }
+  }
+  return most;
 }

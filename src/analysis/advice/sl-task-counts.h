@@ -16,13 +16,17 @@ gboolean sl_task_counts_follow(const char *key);
 /* The count of each stage as it ran. Lent. */
 const gint64 *sl_task_counts_get_logged(const SlTaskCounts *self);
 
-/* For a stage whose count follows the settings: whether a task that has no hot key spilled. */
-gboolean sl_task_counts_spills(const SlTaskCounts *self, const SlStage *stage);
-
 /* The count of each stage, for g_free(). scale is the cores over the run's own. */
 gint64 *sl_task_counts_predict(const SlTaskCounts *self, const SlConfiguration *configuration,
                                double scale);
 
-/* Edits the change so that the stage's work is done by n_tasks. */
+/* Edits the change so that the stage's work is done by n_tasks, which spill for that much
+ * longer. */
 void sl_task_counts_edit(const SlTaskCounts *self, SlChange *change, const SlStage *stage,
-                         gint64 n_tasks, double scale);
+                         gint64 n_tasks, double scale, double spill_ms);
+
+/* Edits the change for the stages, with those counts, whose shuffles cross the bypass threshold.
+ * Returns the one that gains most, or NULL. */
+const SlStage *sl_task_counts_edit_writers(const SlTaskCounts *self, SlChange *change,
+                                           const SlConfiguration *configuration,
+                                           const gint64 *counts);

@@ -9,6 +9,7 @@ core_sources += files(
   'sl-settings.c',
   'sl-sources.c',
   'sl-spark-defaults.c',
+  'sl-spills.c',
   'sl-stage-facts.c',
   'sl-steps.c',
   'sl-warm-up.c',

@@ -10,8 +10,7 @@
 #define LARGEST_BYTES (MIB << 30)
 #define MOST_EXECUTORS 1e9
 
-/* Spark's own figures: what it keeps of the heap, and a container's least and usual overhead. */
-#define RESERVED_BYTES (300 * MIB)
+/* Spark's own figures: a container's least and usual overhead. */
 #define LEAST_OVERHEAD (384 * MIB)
 #define OVERHEAD_FACTOR 0.1
 #define KUBERNETES_PYTHON_OVERHEAD_FACTOR 0.4
@@ -39,7 +38,7 @@ static gint64 read_driver_heap(const SlSettings *settings) {
   for (guint i = 0; i < run->n_executors; i++)
     if (run->executors[i].is_driver && run->executors[i].on_heap_bytes > 0) {
       double seen = MIN(run->executors[i].on_heap_bytes / get_fraction(settings), LARGEST_BYTES) +
-                    RESERVED_BYTES;
+                    SL_RESERVED_HEAP_BYTES;
 
       if (seen > heap * HEAP_MISMATCH || seen * HEAP_MISMATCH < heap)
         return seen;
@@ -93,7 +92,7 @@ static void read_memory(SlCluster *self, const SlSettings *settings, const SlPla
   self->container = self->heap + self->overhead + self->off_heap + sl_or_zero(self->python);
   self->container_limit = read_container_limit(run, platform, self->container);
 
-  gint64 managed = MAX(self->heap - RESERVED_BYTES, 1) * get_fraction(settings);
+  gint64 managed = MAX(self->heap - SL_RESERVED_HEAP_BYTES, 1) * get_fraction(settings);
 
   self->execution = MAX(self->off_heap > 0 ? self->off_heap : managed, 1);
   self->least_managed = SL_UNKNOWN;

@@ -5,6 +5,9 @@
 /* A new context waits this long at most for the executors that it asked for. */
 #define SL_REGISTRATION_WAIT_MS 30000
 
+/* What Spark keeps of every heap for itself. */
+#define SL_RESERVED_HEAP_BYTES (300 << 20)
+
 /* The executors and their memory. In local mode the driver is the one executor. Sizes are in bytes
  * and for one executor; what the log does not tell is SL_UNKNOWN. */
 typedef struct {

@@ -18,6 +18,11 @@ typedef struct {
 
 static const Setup JVM_SETUP = {10, 75}, PYTHON_SETUP = {60, 300};
 
+/* After this many tasks of a stage, the JVM has compiled their set-up. One that reads a shuffle
+ * then needs about its launch again, this much for each block, and the time to write its files. */
+#define UNCOMPILED_TASKS 200.0
+#define BLOCK_MS 0.02
+
 /* To serialise an RDD's record, and to read it back into a group, by the records of the JVM or the
  * compressed bytes of Python's batches. The user's own code takes the rest of a stage, at least. */
 #define RECORD_WRITE_MS 1e-3
@@ -29,6 +34,17 @@ static const Setup JVM_SETUP = {10, 75}, PYTHON_SETUP = {60, 300};
 
 static double get_setup(Setup setup, double launch_ms, guint n_tasks) {
   return MIN(SETUP_PER_LAUNCH * launch_ms + setup.least_ms * n_tasks, setup.most_ms * n_tasks);
+}
+
+static double get_jvm_setup(const SlStage *stage, double launch_ms) {
+  double setup_ms = get_setup(JVM_SETUP, launch_ms, stage->tasks.n);
+  double n_blocks = (double)(sl_stage_sum(stage, SL_TASK_LOCAL_BLOCKS) +
+                             sl_stage_sum(stage, SL_TASK_REMOTE_BLOCKS));
+  double compiled_ms = launch_ms + n_blocks * BLOCK_MS + sl_costs_get_shuffle_write(stage);
+
+  if (n_blocks == 0 || stage->tasks.n <= UNCOMPILED_TASKS || compiled_ms > setup_ms)
+    return setup_ms;
+  return compiled_ms + (setup_ms - compiled_ms) * UNCOMPILED_TASKS / stage->tasks.n;
 }
 
 gint64 sl_costs_get_warm_up(gint64 deserialize_ms) {
@@ -67,7 +83,7 @@ gint64 sl_costs_get_fixed(const SlFacts *facts, const SlStage *stage) {
                        sl_or_zero(sum[SL_TASK_READ_RECORDS]) / ROWS_PER_MS);
   double empty_ms = facts->stages[stage->index].empty_task_ms * stage->tasks.n;
   double idle_ms = MAX(run_ms - data_ms, MIN(empty_ms, run_ms));
-  double setup_ms = get_setup(JVM_SETUP, launch_ms, stage->tasks.n);
+  double setup_ms = get_jvm_setup(stage, launch_ms);
 
   if (idle_ms > setup_ms && facts->stages[stage->index].runs_python)
     setup_ms = get_setup(PYTHON_SETUP, launch_ms, stage->tasks.n) * count_python_trips(stage);

@@ -4,6 +4,7 @@
 
 /* The steps of sl_facts_new(), in order. */
 void sl_facts_find_warm_ups(SlFacts *self);
+void sl_facts_find_spills(SlFacts *self);
 /* Returns the SlDataSet array of the caches, and marks the stages that found all they needed there.
  */
 GPtrArray *sl_facts_find_caches(SlFacts *self, gboolean *served);

@@ -86,6 +86,7 @@ SlFacts *sl_facts_new(const SlRun *run, SlSteps allocated) {
   sl_facts_find_sources(self, served);
   sl_facts_add_caches(self, caches);
   sl_facts_find_warm_ups(self);
+  sl_facts_find_spills(self);
   return self;
 }
 

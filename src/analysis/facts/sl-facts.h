@@ -44,6 +44,12 @@ static inline const SlDataSet *sl_facts_get_source(const SlFacts *self, const Sl
  * NULL. */
 const SlStage *sl_facts_find_parent(const SlFacts *self, const SlStage *stage, guint nth);
 
+/* The execution memory of one of a stage's tasks. At least 1. */
+gint64 sl_facts_get_task_memory(const SlFacts *self, const SlStage *stage);
+
+/* Whether a task that read this many shuffled rows holds a hot key, which no count divides. */
+gboolean sl_stage_task_is_hot(const SlStage *stage, gint64 n_rows_read);
+
 /* The user's call that a stage ran for, or NULL. */
 const SlCodeSite *sl_facts_get_code(const SlFacts *self, const SlStage *stage);
 

@@ -102,6 +102,7 @@ static const SlSparkDefault DEFAULTS[] = {
     {"spark.shuffle.file.buffer", 0, "32k", "k"},
     {"spark.shuffle.io.maxRetries", 0, "3"},
     {"spark.shuffle.service.enabled", 0, "false"},
+    {"spark.shuffle.sort.bypassMergeThreshold", 0, "200"},
     {"spark.shuffle.spill.compress", 0, "true"},
     {"spark.speculation", 0, "false", NULL, LOCAL},
     {"spark.speculation.multiplier", 0, "1.5"},

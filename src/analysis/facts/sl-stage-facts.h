@@ -32,6 +32,16 @@ typedef enum {
   SL_STAGE_SAMPLING,    /* runs a sort's input to choose its ranges */
 } SlStageRole;
 
+/* What a stage's tasks hold in execution memory, and what it costs when that does not fit. */
+typedef struct {
+  double need_bytes; /* over all tasks; 0 if the log does not tell */
+  double cost_ms;    /* of task time: what its spill cost, or what one would */
+  gboolean usual;    /* a task that has no hot key spilled */
+} SlSpill;
+
+/* Partitions differ, so the mean one should fill only this much of a task's memory. */
+#define SL_TASK_MEMORY_FILL 0.7
+
 typedef struct {
   SlStageRole role;
   SlSplitOrigin origin;
@@ -48,9 +58,10 @@ typedef struct {
   gint64 warm_up_ms;   /* what each task of its first wave lost to that */
   /* Where most tasks of a scan got no rows, the mean run time of those; otherwise 0. */
   double empty_task_ms;
+  SlSpill spill;
 } SlStageFacts;
 
-/* Fills in all but source, n_sources, cold and warm_up_ms. */
+/* Fills in all but source, n_sources, cold, warm_up_ms and spill. */
 void sl_stage_facts_read(SlStageFacts *self, const SlOperatorIndex *operators,
                          const SlPlatform *platform, const SlStage *stage);
 

@@ -185,31 +185,36 @@ static double get_share_spent_on_calls(const SlQuery *query, int node, SlOperato
   return in > 0 ? MAX(1 - (double)sl_or_zero(sl_query_count_rows(query, node)) / (double)in, 0) : 1;
 }
 
-/* Of a stage's time, the share in the operators that the switch slows. */
-static double get_slowed_share(SlChecker *checker, const SlStage *stage, gsize which) {
-  const SlQuery *query = stage->query == SL_NONE ? NULL : checker->run->queries[stage->query];
+/* For each stage, the time in the operators that the switch slows. */
+static double *time_slowed_operators(SlChecker *checker, gsize which) {
+  const SlRun *run = checker->run;
+  double *slowed_ms = g_new0(double, run->n_stages);
 
-  if (switches[which].share == 0 || !query || !query->final_plan)
-    return 0;
+  for (guint i = 0; i < run->n_queries && switches[which].share > 0; i++) {
+    const SlQuery *query = run->queries[i];
 
-  const SlOperatorFacts *operators = sl_checker_explain(checker, query);
-  double slowed_ms = 0;
+    if (!query->final_plan || query->n_stages == 0)
+      continue;
 
-  for (guint node = 0; node < query->final_plan->n_nodes; node++) {
-    const SlOperatorFacts *facts = &operators[node];
+    const SlOperatorFacts *operators = sl_checker_explain(checker, query);
 
-    if (facts->stage == (int)stage->index && !facts->repeated)
-      slowed_ms += (double)facts->own_stage_ms *
-                   (switches[which].kind == SL_OPERATOR_OTHER
-                        ? get_share_spent_on_calls(query, (int)node, facts->kind)
-                        : facts->kind == switches[which].kind);
+    for (guint node = 0; node < query->final_plan->n_nodes; node++) {
+      const SlOperatorFacts *facts = &operators[node];
+
+      if (facts->stage != SL_NONE && !facts->repeated && run->stages[facts->stage]->query == (int)i)
+        slowed_ms[facts->stage] += (double)facts->own_stage_ms *
+                                   (switches[which].kind == SL_OPERATOR_OTHER
+                                        ? get_share_spent_on_calls(query, (int)node, facts->kind)
+                                        : facts->kind == switches[which].kind);
+    }
   }
-  return MIN(slowed_ms / (double)MAX(sl_stage_sum(stage, SL_TASK_RUN_MS), 1), 1);
+  return slowed_ms;
 }
 
 /* Returns one of the stages that ran with it off, or NULL. Python's time is not Spark's to save. */
 static const SlStage *cut_switch(Review *self, gsize which) {
   const SlFacts *facts = self->checker->facts;
+  g_autofree double *slowed_ms = time_slowed_operators(self->checker, which);
   const SlStage *last = NULL;
 
   for (guint i = 0; i < facts->run->n_stages; i++) {
@@ -220,9 +225,10 @@ static const SlStage *cut_switch(Review *self, gsize which) {
         sl_settings_get_boolean(&settings, switches[which].key))
       continue;
 
-    double jvm_ms = sl_costs_get_work(facts, stage) -
-                    (facts->stages[i].runs_python ? sl_costs_get_outside_jvm(stage) : 0);
-    double share = switches[which].share * get_slowed_share(self->checker, stage, which);
+    double python_ms = facts->stages[i].runs_python ? sl_costs_get_outside_jvm(stage) : 0;
+    double jvm_ms = sl_costs_get_work(facts, stage) - python_ms;
+    double share = switches[which].share *
+                   MIN(slowed_ms[i] / MAX(sl_stage_sum(stage, SL_TASK_RUN_MS) - python_ms, 1), 1);
 
     sl_candidate_cut(self->found, i,
                      share * MAX(jvm_ms - sl_candidate_get_cut(self->found, i), 0) +

@@ -21,6 +21,9 @@
 /* A hash table of this many rows is far larger than a processor's cache. */
 #define MANY_GROUPS 300000
 
+/* A lookup in a smaller one takes a third of the time of a merge's step. */
+#define SAVED_BY_CACHED_LOOKUP (2 / 3.0)
+
 typedef struct {
   SlJoin join;
   SlJoinBroadcast broadcast;
@@ -106,15 +109,29 @@ static gboolean read_miss(SlChecker *checker, const SlSite *site, Miss *miss) {
          !is_shared(site->query, large->exchange) && !feeds_large_aggregate(site, miss);
 }
 
-/* The shuffles and sorts go. The merge stays, standing in for the lookups that replace it. */
+/* Generated code hands a joined row's values to an aggregate without putting the row together. */
+static gboolean ends_in_aggregate(const SlSite *site) {
+  const SlPlan *plan = site->query->final_plan;
+
+  for (int at = (int)site->node; at != SL_NONE; at = sl_plan_get_consumer(plan, at))
+    if (sl_plan_node_get_kind(&plan->nodes[at]) == SL_OPERATOR_AGGREGATE)
+      return TRUE;
+  return FALSE;
+}
+
+/* The shuffles and sorts go, and lookups replace the merge. */
 static void cut_miss(SlCandidate *found, const SlSite *site, const Miss *miss) {
   const SlOperatorFacts *facts = sl_checker_explain(found->checker, site->query);
   const SlOperatorFacts *shuffle = &facts[miss->join.sides[!miss->broadcast.side].exchange];
+  gboolean builds_rows = !ends_in_aggregate(site);
+  double share = builds_rows ? SAVED_SHARE : 1;
 
-  sl_candidate_cut(found, shuffle->stage, shuffle->own_stage_ms * SAVED_SHARE);
+  sl_candidate_cut(found, shuffle->stage, shuffle->own_stage_ms * share);
   if (is_skewed(site->stage))
     return;
-  sl_candidate_cut(found, shuffle->other_stage, shuffle->other_stage_ms * SAVED_SHARE);
+  sl_candidate_cut(found, shuffle->other_stage, shuffle->other_stage_ms * share);
+  if (!builds_rows && !miss->late && miss->join.sides[miss->broadcast.side].rows < MANY_GROUPS)
+    sl_candidate_cut_operator(found, site->query, (int)site->node, SAVED_BY_CACHED_LOOKUP);
   for (SlSide side = 0; side < SL_N_SIDES; side++)
     if (miss->join.sides[side].node != SL_NONE &&
         facts[miss->join.sides[side].node].kind == SL_OPERATOR_SORT)

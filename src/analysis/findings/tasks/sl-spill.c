@@ -5,19 +5,6 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-/* Spark has no timer for spilling. Each byte is serialised, compressed, written, read back and
- * merged, which one core does at about 100 MB of disk bytes a second. */
-#define SPILL_BYTES_PER_MS 100000
-
-/* The rows must still be read and sorted without a spill. */
-#define LARGEST_COST_SHARE 0.5
-
-/* Partitions differ, so the mean one should fill only this much of a task's memory. */
-#define FILL 0.7
-
-/* Where the log lacks a spill's size in memory, it is taken as this many times that on disk. */
-#define MEMORY_PER_DISK_BYTE 3
-
 /* Past this many times the partitions, the figures say more about a hot key than about the count.
  */
 #define LARGEST_FACTOR 64
@@ -41,14 +28,10 @@ static void advise_memory(SlCandidate *found, double factor) {
 
 static void advise(SlCandidate *found, const SlStage *stage) {
   const SlCluster *cluster = &found->facts->cluster;
-  gint64 memory = MAX(cluster->execution / MAX(cluster->cores / stage->task_cpus, 1), 1);
+  gint64 memory = sl_facts_get_task_memory(found->facts, stage);
   gint64 slots = sl_checker_get_slots(found->checker, stage->index);
-  gint64 held = sl_stage_sum(stage, SL_TASK_MEMORY_SPILL_BYTES);
-  double spilled =
-      (held > 0 ? held
-                : (double)sl_stage_sum(stage, SL_TASK_DISK_SPILL_BYTES) * MEMORY_PER_DISK_BYTE) /
-      stage->tasks.n;
-  double factor = CLAMP((spilled + memory) / (FILL * memory), 2, LARGEST_FACTOR);
+  double need = found->facts->stages[stage->index].spill.need_bytes / stage->tasks.n;
+  double factor = CLAMP(need / (SL_TASK_MEMORY_FILL * memory), 2, LARGEST_FACTOR);
   gint64 n_tasks = (gint64)ceil(stage->tasks.n * factor / slots) * slots;
 
   sl_candidate_add_evidence(found,
@@ -56,9 +39,8 @@ static void advise(SlCandidate *found, const SlStage *stage) {
                                 ? _("A task has about %s of off-heap execution memory.")
                                 : _("A task has about %s of execution memory."),
                             sl_candidate_bytes(found, "taskMemoryBytes", memory).text);
-  if (held > 0)
-    sl_candidate_add_evidence(found, _("It needed about %s."),
-                              sl_format_bytes(spilled + memory).text);
+  if (sl_stage_sum(stage, SL_TASK_MEMORY_SPILL_BYTES) > 0)
+    sl_candidate_add_evidence(found, _("It needed about %s."), sl_format_bytes(need).text);
   /* A shuffle before the step that spills would cost more than the spill does. */
   if (sl_remedy_count_reachable_tasks(found->facts, stage, n_tasks) < n_tasks) {
     found->by_settings = cluster->off_heap == 0 && sl_remedy_heap(found, cluster->heap * factor);
@@ -105,11 +87,10 @@ void sl_check_spill(SlChecker *checker) {
   for (guint i = 0; i < checker->run->n_stages; i++) {
     const SlStage *stage = checker->run->stages[i];
     gint64 bytes = stage->totals.sum[SL_TASK_DISK_SPILL_BYTES];
-    gint64 most_ms = LARGEST_COST_SHARE * sl_stage_sum(stage, SL_TASK_RUN_MS);
 
     if (bytes < MAX(least, 1) || sl_checker_is_covered(checker, i))
       continue;
-    sl_change_cut_stage(found->change, i, MIN(bytes / SPILL_BYTES_PER_MS, most_ms));
+    sl_change_cut_stage(found->change, i, (gint64)checker->facts->stages[i].spill.cost_ms);
     sl_candidate_cover(found, i, SL_SYMPTOM(GC));
     if (stage->tasks.n >= sl_checker_get_useful_slots(checker, i))
       sl_candidate_cover(found, i, SL_SYMPTOM(LOW_PARALLELISM));
