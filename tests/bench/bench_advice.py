@@ -57,11 +57,11 @@ OPEN = [
     "python/defaults", "ranking/small-heap", "returns/set-in-program", "arithmetic/tiny-splits",
     "dimensions/defaults", "customers/no-broadcasts", "reports/spark-2", "ranking/defaults",
     "python/large-cluster", "baskets/no-codegen", "baskets/large-cluster", "returns/small-heap",
-    "reports/no-broadcasts",
+    "reports/no-broadcasts", "baskets/defaults",
 ]
 # The recommender is not to be tuned on these. One that it is mended against becomes open.
 HELD_OUT = [
-    "ranking/one-partition", "dimensions/tiny-splits", "baskets/defaults", "dimensions/no-codegen",
+    "ranking/one-partition", "dimensions/tiny-splits", "dimensions/no-codegen",
     "arithmetic/defaults", "reports/no-codegen", "ranking/tiny-splits", "customers/no-codegen",
     "cohorts/large-cluster", "cohorts/no-broadcasts", "cohorts/small-heap",
     "rollups/many-partitions", "rollups/no-codegen", "rollups/one-partition",
