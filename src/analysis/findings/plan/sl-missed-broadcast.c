@@ -123,6 +123,7 @@ static gboolean ends_in_aggregate(const SlSite *site) {
 static void cut_miss(SlCandidate *found, const SlSite *site, const Miss *miss) {
   const SlOperatorFacts *facts = sl_checker_explain(found->checker, site->query);
   const SlOperatorFacts *shuffle = &facts[miss->join.sides[!miss->broadcast.side].exchange];
+  gint64 n_small_rows = miss->join.sides[miss->broadcast.side].rows;
   gboolean builds_rows = !ends_in_aggregate(site);
   double share = builds_rows ? SAVED_SHARE : 1;
 
@@ -130,7 +131,7 @@ static void cut_miss(SlCandidate *found, const SlSite *site, const Miss *miss) {
   if (is_skewed(site->stage))
     return;
   sl_candidate_cut(found, shuffle->other_stage, shuffle->other_stage_ms * share);
-  if (!builds_rows && !miss->late && miss->join.sides[miss->broadcast.side].rows < MANY_GROUPS)
+  if (!builds_rows && !miss->late && sl_known(n_small_rows) && n_small_rows < MANY_GROUPS)
     sl_candidate_cut_operator(found, site->query, (int)site->node, SAVED_BY_CACHED_LOOKUP);
   for (SlSide side = 0; side < SL_N_SIDES; side++)
     if (miss->join.sides[side].node != SL_NONE &&
