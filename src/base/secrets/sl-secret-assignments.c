@@ -219,9 +219,10 @@ static gboolean is_given_as_key(const Name *name, Assignment assignment, SlStret
   if (!sl_stretch_is_listed((SlStretch){skip(name->name.start, "-"), name->name.end}, " key ") ||
       assignment.loose || opens_condition(name))
     return FALSE;
-  if (is_setting(name) || assignment.surrounding == SL_SURROUNDING_QUERY)
-    return sl_secret_value_is_credential(value);
-  return *skip(name->after, " ") == '=' && value.start > assignment.value;
+  if (*skip(name->after, " ") == '=' && value.start > assignment.value)
+    return TRUE;
+  return (is_setting(name) || assignment.surrounding == SL_SURROUNDING_QUERY) &&
+         sl_secret_value_is_credential(value);
 }
 
 static gboolean is_secret(const Name *name, SlSecrecy secrecy, Assignment assignment,
