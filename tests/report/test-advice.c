@@ -62,6 +62,8 @@ static void test_measured_reruns(void) {
   } cases[] = {
       {"advised/tiny_splits.zstd", "spark.sql.files.maxPartitionBytes", 32014},
       {"advised/codegen_off_many_groups.zstd", "spark.sql.codegen.wholeStage", 54600},
+      {"advised/codegen_off_many_groups.zstd", "spark.sql.adaptive.advisoryPartitionSizeInBytes",
+       54600},
       {"advised/broadcast_chain.zstd", THRESHOLD, 41800},
       {"advised/sorted_shuffle_writes.zstd", "spark.sql.shuffle.partitions", 79000},
       {"advised/aggregate_spills.zstd", "spark.executor.memory", 51600},

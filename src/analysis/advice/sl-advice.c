@@ -67,14 +67,28 @@ static SlAdvisedChange *add_change(GArray *changes, const SlAnalysis *analysis, 
   return &g_array_index(changes, SlAdvisedChange, changes->len - 1);
 }
 
+/* The stage that gains most in writing its shuffle, or NULL. */
+static const SlStage *find_spared_writer(const SlForecast *forecast,
+                                         const SlConfiguration *configuration,
+                                         const gint64 *counts) {
+  const SlRun *run = forecast->analysis->run;
+  g_autofree gint64 *saved_ms =
+      sl_task_counts_predict_writing(forecast->counts, configuration, counts);
+  const SlStage *most = NULL;
+
+  for (guint i = 0; i < run->n_stages; i++)
+    if (saved_ms[i] > (most ? saved_ms[most->index] : 0))
+      most = run->stages[i];
+  return most;
+}
+
 /* NULL unless it is the option that spares a stage its sort. */
 static char *describe_writers(const SlForecast *forecast, const SlConfiguration *with,
                               const SlConfiguration *without, const gint64 *counts) {
   const SlRun *run = forecast->analysis->run;
-  g_autoptr(SlChange) unused = sl_change_new(run);
-  const SlStage *stage = sl_task_counts_edit_writers(forecast->counts, unused, with, counts);
+  const SlStage *stage = find_spared_writer(forecast, with, counts);
 
-  if (!stage || sl_task_counts_edit_writers(forecast->counts, unused, without, counts))
+  if (!stage || find_spared_writer(forecast, without, counts))
     return NULL;
 
   SlSettings settings = sl_settings_of_stage(run, stage);

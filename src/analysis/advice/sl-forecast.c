@@ -136,6 +136,8 @@ SlPrediction sl_forecast_predict(const SlForecast *self, const SlConfiguration *
   const SlReplay *replay = sl_analysis_get_replay(analysis);
   double scale = sl_forecast_get_scale(self, configuration);
   g_autofree gint64 *counts = sl_task_counts_predict(self->counts, configuration, scale);
+  g_autofree gint64 *writing_ms =
+      sl_task_counts_predict_writing(self->counts, configuration, counts);
   const gint64 *logged = sl_task_counts_get_logged(self->counts);
   g_autoptr(SlChange) own = sl_change_new(run);
   g_autoptr(GPtrArray) changes = g_ptr_array_new();
@@ -151,8 +153,9 @@ SlPrediction sl_forecast_predict(const SlForecast *self, const SlConfiguration *
       sl_task_counts_edit(self->counts, own, run->stages[i], counts[i], scale, spill_ms);
     else if (spill_ms != 0)
       sl_change_cut_stage(own, i, (gint64)-spill_ms);
+    if (writing_ms[i] != 0)
+      sl_change_cut_stage(own, i, writing_ms[i]);
   }
-  sl_task_counts_edit_writers(self->counts, own, configuration, counts);
   for (guint i = 0; i < analysis->n_findings; i++) {
     const SlChange *change = sl_analysis_get_change(analysis, analysis->findings[i].rank);
 
@@ -173,9 +176,8 @@ SlPrediction sl_forecast_predict(const SlForecast *self, const SlConfiguration *
   return prediction;
 }
 
-static char *find_harm_to_stage(const SlForecast *self, const SlStage *stage, gint64 n_tasks,
+static char *find_harm_to_stage(const SlFacts *facts, const SlStage *stage, gint64 n_tasks,
                                 double memory_growth) {
-  const SlFacts *facts = self->analysis->facts;
   gint64 n_now = stage->n_declared_tasks;
   gint64 read = sl_stage_sum(stage, SL_TASK_SHUFFLE_READ_BYTES) / n_tasks;
   gint64 shuffled = MAX(read, sl_stage_sum(stage, SL_TASK_SHUFFLE_WRITE_BYTES) / n_tasks);
@@ -293,6 +295,6 @@ char *sl_forecast_find_harm(const SlForecast *self, const SlConfiguration *confi
 
   for (guint i = 0; i < run->n_stages && !harm; i++)
     if (counts[i] != logged[i])
-      harm = find_harm_to_stage(self, run->stages[i], counts[i], memory_growth);
+      harm = find_harm_to_stage(self->analysis->facts, run->stages[i], counts[i], memory_growth);
   return harm ? harm : find_harm_to_joins(self, configuration);
 }

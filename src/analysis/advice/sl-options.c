@@ -2,6 +2,7 @@
 
 #include "analysis/advice/sl-forecast.h"
 #include "analysis/facts/sl-costs.h"
+#include "analysis/facts/sl-spark-defaults.h"
 #include "analysis/plan/sl-measure.h"
 
 #include <inttypes.h>
@@ -12,8 +13,6 @@
 
 /* Fewer shuffle partitions would gain little more, and leave the data no room to grow. */
 #define LEAST_PARTITIONS 4
-
-#define DEFAULT_HEAP_BYTES (1 << 30)
 
 /* Tasks that keep their recorded times are no guide to a cluster much larger than the run's. */
 static const double LARGER[] = {1.5, 2, 3, 4};
@@ -153,8 +152,7 @@ static void add_partitions(GPtrArray *choices, const SlRun *run, gint64 largest,
   SlSettings settings = sl_settings_find_deciding(run, SL_KEY_INITIAL_PARTITIONS);
   gboolean initial = sl_settings_is_set(&settings, SL_KEY_INITIAL_PARTITIONS) &&
                      sl_settings_get_boolean(&settings, SL_KEY_ADAPTIVE);
-  gint64 n_waves = largest / SL_HEALTHY_PARTITION_BYTES / slots + 1;
-  gint64 least = n_waves * slots;
+  gint64 least = (largest / SL_HEALTHY_PARTITION_BYTES / slots + 1) * slots;
   gint64 unsorted = sl_clamp_figure(sl_settings_get_number(&settings, SL_KEY_BYPASS_THRESHOLD));
   const gint64 counts[] = {MAX(unsorted, 4 * least), 4 * least, 2 * least, least};
   GPtrArray *options = new_options();
@@ -285,12 +283,14 @@ static void add_shape(GPtrArray *choices, const SlAnalysis *latest) {
 
 /* The log does not say how much memory the machines have to spare, so it goes no higher. */
 static void add_default_heap(GPtrArray *choices, const SlFacts *facts) {
-  if (facts->cluster.heap >= DEFAULT_HEAP_BYTES)
+  const char *key = facts->cluster.heap_key, *heap = sl_spark_default_find(key, 0)->value;
+
+  if ((double)facts->cluster.heap >= sl_setting_read_amount(key, heap))
     return;
 
   SlOption *option = sl_option_new(SL_OPTION_DEFAULT_HEAP);
 
-  offer(option, facts->run, facts->cluster.heap_key, "1g");
+  offer(option, facts->run, key, heap);
   add_lone_choice(choices, option);
 }
 

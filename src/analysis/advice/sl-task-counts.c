@@ -342,31 +342,21 @@ static double time_writing(const SlStage *stage, const Rules *rules, gint64 n_ta
              : MIN(SORTED_ROW_MS * n_rows, (double)sl_stage_sum(stage, SL_TASK_RUN_MS) / 3);
 }
 
-const SlStage *sl_task_counts_edit_writers(const SlTaskCounts *self, SlChange *change,
-                                           const SlConfiguration *configuration,
-                                           const gint64 *counts) {
+gint64 *sl_task_counts_predict_writing(const SlTaskCounts *self,
+                                       const SlConfiguration *configuration, const gint64 *counts) {
   const SlRun *run = self->analysis->run;
-  const SlStage *most = NULL;
-  double most_ms = 0;
+  gint64 *saved_ms = g_new0(gint64, run->n_stages + 1);
   Rules advised;
 
   if (!read_advised(&advised, configuration))
-    return NULL;
+    return saved_ms;
   for (guint i = 0; i < run->n_stages; i++) {
     const Stage *own = &self->stages[i];
     Rules rules = overlay(own->rules, &advised);
 
-    if (!own->writes_by_rules || bypasses_sort(&rules) == bypasses_sort(&own->rules))
-      continue;
-
-    double saved_ms = time_writing(run->stages[i], &own->rules, self->logged[i]) -
-                      time_writing(run->stages[i], &rules, counts[i]);
-
-    sl_change_cut_stage(change, i, llround(saved_ms));
-    if (saved_ms > most_ms) {
-      most = run->stages[i];
-      most_ms = saved_ms;
-    }
+    if (own->writes_by_rules && bypasses_sort(&rules) != bypasses_sort(&own->rules))
+      saved_ms[i] = llround(time_writing(run->stages[i], &own->rules, self->logged[i]) -
+                            time_writing(run->stages[i], &rules, counts[i]));
   }
-  return most;
+  return saved_ms;
 }

@@ -25,8 +25,7 @@ gint64 *sl_task_counts_predict(const SlTaskCounts *self, const SlConfiguration *
 void sl_task_counts_edit(const SlTaskCounts *self, SlChange *change, const SlStage *stage,
                          gint64 n_tasks, double scale, double spill_ms);
 
-/* Edits the change for the stages, with those counts, whose shuffles cross the bypass threshold.
- * Returns the one that gains most, or NULL. */
-const SlStage *sl_task_counts_edit_writers(const SlTaskCounts *self, SlChange *change,
-                                           const SlConfiguration *configuration,
-                                           const gint64 *counts);
+/* By stage, the task milliseconds saved in writing a shuffle that crosses the bypass threshold,
+ * with those counts. Negative for a loss. */
+gint64 *sl_task_counts_predict_writing(const SlTaskCounts *self,
+                                       const SlConfiguration *configuration, const gint64 *counts);
