@@ -1,4 +1,4 @@
-#include "ui/table/sl-grid.h"
+#include "ui/table/sl-grid-private.h"
 #include "ui/table/sl-table.h"
 #include "ui/test-logs.h"
 
@@ -114,6 +114,34 @@ static void test_menu(void) {
   close_table(table);
 }
 
+static gint64 get_long_number(gconstpointer data, guint row, int column) {
+  return 123456789 * (gint64)row;
+}
+
+static void test_long_numbers_fit(void) {
+  static const SlTableColumn narrow[] = {{ID, "Id", SL_COLUMN_ID},
+                                         {NAME, "Name", SL_COLUMN_TEXT, SL_COLUMN_EXPANDS},
+                                         {BYTES, "Jobs", SL_COLUMN_COUNT, 0, 4}};
+  static const SlTableFuncs funcs = {get_long_number, dup_text};
+  SlTable *table = SL_TABLE(sl_table_new("Things", narrow, G_N_ELEMENTS(narrow), &funcs));
+
+  test_focus_window(g_object_new(GTK_TYPE_WINDOW, "child", table, "default-width", 600, NULL));
+  sl_table_set_rows(table, 2, NULL, NULL);
+  test_settle(table);
+
+  SlGrid *grid = test_find_type(table, SL_TYPE_GRID);
+
+  for (guint column = 0; column < G_N_ELEMENTS(narrow); column++) {
+    g_autoptr(PangoLayout) text =
+        gtk_widget_create_pango_layout(GTK_WIDGET(grid), test_grid_words(grid, 1, column));
+    int width;
+
+    pango_layout_get_pixel_size(text, &width, NULL);
+    g_assert_cmpint(width + 2 * SL_CELL_PADDING, <=, grid->layout.slots[column].width);
+  }
+  close_table(table);
+}
+
 static void test_million_rows(void) {
   SlTable *table = show_table(MANY_ROWS);
   SlGrid *grid = test_find_type(table, SL_TYPE_GRID);
@@ -165,6 +193,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/table/million-rows", test_million_rows);
   g_test_add_func("/table/rows-that-are-gone", test_rows_that_are_gone);
   g_test_add_func("/table/order", test_order);
+  g_test_add_func("/table/long-numbers-fit", test_long_numbers_fit);
   g_test_add_func("/table/csv", test_csv);
   g_test_add_func("/table/menu", test_menu);
   return g_test_run();

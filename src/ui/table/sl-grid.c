@@ -287,6 +287,13 @@ void sl_grid_set_column_visible(SlGrid *self, guint column, gboolean visible) {
   sl_grid_remeasure(self);
 }
 
+void sl_grid_widen_column(SlGrid *self, guint column, guint width_chars) {
+  if (width_chars <= self->layout.slots[column].column.width_chars)
+    return;
+  self->layout.slots[column].column.width_chars = width_chars;
+  sl_grid_remeasure(self);
+}
+
 void sl_grid_set_empty_text(SlGrid *self, const char *text) {
   gtk_label_set_text(GTK_LABEL(self->empty_label), text);
 }

@@ -25,6 +25,8 @@ SlGrid *sl_grid_new(SlGridKind kind, const char *label, const SlGridColumn *colu
 /* Also describes the rows on show again. */
 void sl_grid_set_n_rows(SlGrid *self, guint n_rows);
 void sl_grid_set_column_visible(SlGrid *self, guint column, gboolean visible);
+/* Never narrows it, so that columns stay put as a search drops rows. */
+void sl_grid_widen_column(SlGrid *self, guint column, guint width_chars);
 void sl_grid_set_empty_text(SlGrid *self, const char *text);
 void sl_grid_set_menu(SlGrid *self, GMenuModel *menu);
 

@@ -47,7 +47,7 @@ static char *dup_change(gint64 change, SlFigure (*format)(gint64 amount)) {
   return g_strconcat(change > 0 ? "+" : change < 0 ? "−" : "", format(ABS(change)).text, NULL);
 }
 
-static char *dup_figure(SlColumnKind kind, gint64 value) {
+char *sl_column_dup_figure(SlColumnKind kind, gint64 value) {
   if (value == SL_UNKNOWN_CHANGE)
     return g_strdup(sl_format_count(SL_UNKNOWN).text);
   switch (kind) {
@@ -78,7 +78,7 @@ char *sl_table_rows_dup_text(const SlTableRows *self, guint row, guint column) {
   SlColumnKind kind = self->columns[column].kind;
 
   if (kind != SL_COLUMN_TEXT)
-    return dup_figure(kind, sl_table_rows_get_number(self, row, column));
+    return sl_column_dup_figure(kind, sl_table_rows_get_number(self, row, column));
   char *text = self->funcs->dup_text(self->data, row, self->columns[column].id);
 
   return text ? text : g_strdup("");
@@ -224,7 +224,8 @@ SlTableView *sl_table_view_new(SlTableRows *rows, const SlTableQuery *query,
   if (query->column != SL_NONE)
     sort(self, query);
   for (guint column = 0; column < rows->n_columns; column++)
-    if (rows->columns[column].flags & SL_COLUMN_BAR)
+    if (rows->columns[column].flags & SL_COLUMN_BAR ||
+        sl_column_shows_every_digit(rows->columns[column].kind))
       self->largest[column] =
           rows->columns[column].kind == SL_COLUMN_PERMILLE ? 1000 : find_largest(self, column);
   return g_steal_pointer(&self);

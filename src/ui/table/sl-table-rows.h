@@ -16,6 +16,13 @@ SlTableRows *sl_table_rows_new(const SlTableRows *model);
 SlTableRows *sl_table_rows_ref(SlTableRows *self);
 void sl_table_rows_unref(SlTableRows *self);
 
+char *sl_column_dup_figure(SlColumnKind kind, gint64 value);
+
+/* The other kinds are rounded, so their length has a limit. */
+static inline gboolean sl_column_shows_every_digit(SlColumnKind kind) {
+  return kind == SL_COLUMN_ID || kind == SL_COLUMN_COUNT;
+}
+
 /* Columns are given by position here. An unknown number is SL_UNKNOWN_CHANGE, whatever its kind. */
 gint64 sl_table_rows_get_number(const SlTableRows *self, guint row, guint column);
 char *sl_table_rows_dup_text(const SlTableRows *self, guint row, guint column); /* as shown */
@@ -32,7 +39,7 @@ typedef struct {
   SlTableRows *rows;
   guint *order;
   guint n;
-  gint64 *largest; /* by column, for those with bars */
+  gint64 *largest; /* by column, for those that have bars or show every digit */
   gboolean *empty; /* by column, if the query asked; the filter does not count */
 } SlTableView;
 

@@ -46,7 +46,7 @@ static void describe(gpointer owner, guint position, guint column, SlCell *cell)
 
   if (value == 0 || value == SL_UNKNOWN_CHANGE)
     cell->tint = SL_TINT_DIM;
-  else if (view->largest[column] > 0)
+  else if (rows->columns[column].flags & SL_COLUMN_BAR && view->largest[column] > 0)
     cell->bar = (double)ABS(value) / view->largest[column];
   cell->bar_tint = cell->tint == SL_TINT_PLAIN ? SL_TINT_ACCENT : cell->tint;
 }
@@ -66,12 +66,23 @@ static void show_empty_text(SlTable *self) {
                                                           : self->empty_text);
 }
 
+static void fit_column(SlTable *self, guint column) {
+  SlColumnKind kind = self->view->rows->columns[column].kind;
+
+  sl_grid_set_column_visible(self->grid, column, !self->view->empty[column]);
+  if (!sl_column_shows_every_digit(kind))
+    return;
+  g_autofree char *longest = sl_column_dup_figure(kind, self->view->largest[column]);
+
+  sl_grid_widen_column(self->grid, column, g_utf8_strlen(longest, -1));
+}
+
 static void take_view(SlTable *self, SlTableView *view) {
   g_clear_object(&self->refreshing);
   g_clear_pointer(&self->view, sl_table_view_unref);
   self->view = view;
   for (guint column = 0; column < view->rows->n_columns; column++)
-    sl_grid_set_column_visible(self->grid, column, !view->empty[column]);
+    fit_column(self, column);
   sl_grid_set_n_rows(self->grid, view->n);
   show_empty_text(self);
   show_selection(self);
