@@ -433,6 +433,21 @@ SlTaskData *sl_loader_peek_task_data(SlLoader *self, guint stage) {
   return g_hash_table_lookup(self->task_data, GUINT_TO_POINTER(stage));
 }
 
+static void pass_on_task_data(GObject *unused, GAsyncResult *result, gpointer data) {
+  g_autoptr(GTask) task = data;
+
+  g_task_return_pointer(task, g_task_propagate_pointer(G_TASK(result), NULL),
+                        (GDestroyNotify)sl_task_data_unref);
+}
+
+/* The caller's task holds the loader, so no worker may hold it and be the last to let go. */
+static void build_task_data(GTask *task) {
+  g_autoptr(GTask) building = g_task_new(NULL, NULL, pass_on_task_data, g_object_ref(task));
+
+  g_task_set_task_data(building, g_task_get_task_data(task), NULL);
+  g_task_run_in_thread(building, load_task_data_in_thread);
+}
+
 /* A large stage that was built twice at once would crowd the main thread off its core. */
 static void answer_request(SlLoader *self, GTask *task) {
   const Request *request = g_task_get_task_data(task);
@@ -444,7 +459,7 @@ static void answer_request(SlLoader *self, GTask *task) {
            !g_cancellable_is_cancelled(request->superseded))
     self->waiting = g_object_ref(task);
   else
-    g_task_run_in_thread(task, load_task_data_in_thread);
+    build_task_data(task);
 }
 
 void sl_loader_load_task_data_async(SlLoader *self, guint stage, GCancellable *cancellable,

@@ -131,6 +131,32 @@ static void test_task_data_on_demand(void) {
   sl_task_data_unref(fresh.data);
 }
 
+static void note_release(gpointer place, GObject *loader, gboolean is_last) {
+  g_atomic_pointer_set((GThread **)place, is_last ? g_thread_self() : NULL);
+  g_main_context_wakeup(NULL);
+}
+
+/* Were a request's reference the last, the thread that drops it would dispose of the loader. */
+static void test_released_on_its_own_thread(void) {
+  g_auto(Recorder) recorder;
+  GThread *releaser = NULL;
+
+  start_path(&recorder, test_fixture("planted/skewed_join.zstd"));
+  wait_for_prefetch(&recorder);
+  g_object_add_toggle_ref(G_OBJECT(recorder.loader), note_release, &releaser);
+  g_object_unref(recorder.loader);
+  for (guint round = 0; round < 2000; round++) {
+    Reply reply = {0};
+
+    sl_loader_load_task_data_async(recorder.loader, 1, NULL, take_reply, &reply);
+    while (!g_atomic_pointer_get(&releaser))
+      g_main_context_iteration(NULL, TRUE);
+    g_assert_true(g_atomic_pointer_get(&releaser) == g_thread_self());
+    sl_task_data_unref(reply.data);
+  }
+  g_object_remove_toggle_ref(g_object_ref(G_OBJECT(recorder.loader)), note_release, &releaser);
+}
+
 typedef enum {
   THEN_WAIT,
   THEN_ANALYSE_AGAIN,
@@ -332,6 +358,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/loader/many-at-once", test_many_at_once);
   g_test_add_func("/loader/order", test_order);
   g_test_add_func("/loader/task-data-on-demand", test_task_data_on_demand);
+  g_test_add_func("/loader/released-on-its-own-thread", test_released_on_its_own_thread);
   g_test_add_func("/loader/request-during-prefetch", test_request_during_prefetch);
   g_test_add_func("/loader/not-a-log", test_not_a_log);
   g_test_add_func("/loader/cancel", test_cancel);
