@@ -2,7 +2,9 @@
 
 #define IN_PROGRESS_SUFFIX ".inprogress"
 
-G_DEFINE_QUARK(sl_store_error, sl_store_error)
+GQuark sl_store_error_quark(void) {
+  return g_quark_from_static_string("sl-store-error");
+}
 
 gboolean sl_error_is_not_about_the_file(const GError *error) {
   return error->domain == SL_STORE_ERROR || error->domain == G_FILE_ERROR ||

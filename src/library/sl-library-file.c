@@ -38,7 +38,9 @@ static const char *const MIGRATIONS[] = {
 
 #define VERSION ((gint64)G_N_ELEMENTS(MIGRATIONS))
 
-G_DEFINE_QUARK(sl - library - error - quark, sl_library_error)
+GQuark sl_library_error_quark(void) {
+  return g_quark_from_static_string("sl-library-error");
+}
 
 void sl_transaction_fail_as_damaged(SlTransaction *self) {
   if (!self->error)

@@ -2,7 +2,9 @@
 
 #include <glib/gi18n.h>
 
-G_DEFINE_QUARK(sl_history_error, sl_history_error)
+GQuark sl_history_error_quark(void) {
+  return g_quark_from_static_string("sl-history-error");
+}
 
 static const struct {
   const char *name, *advice;

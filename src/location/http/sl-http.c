@@ -15,7 +15,9 @@
 
 #define READ_BYTES (64 << 10)
 
-G_DEFINE_QUARK(sl_http_error, sl_http_error)
+GQuark sl_http_error_quark(void) {
+  return g_quark_from_static_string("sl-http-error");
+}
 
 /* A session for each origin keeps one's login, cookies and CA file from all others. */
 typedef struct {
