@@ -57,6 +57,37 @@ gpointer g_once_impl(GOnce *once, GThreadFunc func, gpointer data) {
   return once->retval;
 }
 
+/* Whoever makes an object sees its class as the first to make one filled it in. */
+#define CLASS_INIT g_quark_from_static_string("races-class-init")
+
+static void init_class(gpointer klass, gpointer data) {
+  ((GClassInitFunc)g_type_get_qdata(G_TYPE_FROM_CLASS(klass), CLASS_INIT))(klass, data);
+  __tsan_release(klass);
+}
+
+GType g_type_register_static_simple(GType parent_type, const char *type_name, guint class_size,
+                                    GClassInitFunc class_init, guint instance_size,
+                                    GInstanceInitFunc instance_init, GTypeFlags flags) {
+  GType type = REAL(g_type_register_static_simple)(parent_type, type_name, class_size,
+                                                   class_init ? init_class : NULL, instance_size,
+                                                   instance_init, flags);
+
+  g_type_set_qdata(type, CLASS_INIT, class_init);
+  return type;
+}
+
+gpointer g_object_new(GType object_type, const char *first_property_name, ...) {
+  va_list properties;
+
+  va_start(properties, first_property_name);
+
+  GObject *object = g_object_new_valist(object_type, first_property_name, properties);
+
+  va_end(properties);
+  __tsan_acquire(G_OBJECT_GET_CLASS(object));
+  return object;
+}
+
 void g_async_queue_push_front(GAsyncQueue *queue, gpointer item) {
   __tsan_release(item);
   REAL(g_async_queue_push_front)(queue, item);
